@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import softmax
 
 from phylohpc import limits
@@ -13,7 +14,6 @@ from phylohpc.inference.ports import new_ports
 from phylohpc.inference.quartets import (
     ATTRACTORS,
     QUARTETS_PER_TASK,
-    binomials,
     quartet_scores,
     quartets_at,
     regions_of,
@@ -21,6 +21,8 @@ from phylohpc.inference.quartets import (
 from phylohpc.inference.split_counts import SplitCounts
 from phylohpc.kernels.puzzling import Puzzle, index_quartets, puzzle_step
 from phylohpc.kernels.state import Ports
+from phylohpc.kernels.structs import Constant
+from phylohpc.kernels.vector_type import lanes_of, vector_array
 from phylohpc.runtime.jobs import Job, batches, gather, task
 from phylohpc.seeds import Stream, generator
 
@@ -34,31 +36,40 @@ def quartet_regions(patterns: Patterns, models: Models, ranks: range) -> str:
     return (regions.astype(np.uint8) + ord("0")).tobytes().decode()
 
 
-def puzzle_steps(regions: str, taxon_count: int, seed: int, steps: range) -> SplitCounts:
-    ports, rng = new_ports(taxon_count), generator(seed, Stream.QUARTETS, 2, steps.start)
-    words = -(-taxon_count // 64)
-    taxa_by_pair = taxon_count, math.comb(taxon_count, 2), words
+def _new_puzzle(regions: NDArray[np.uint8], ports: Ports, random: int) -> Puzzle:
+    """Bytes hold taxa and float32 holds penalties exactly, up to `limits.MAX_PUZZLE_TAXA`."""
+    taxa, port_count = ports.tips, len(ports.mate)
+    pairs, words, vectors = math.comb(taxa, 2), -(-taxa // 64), -(-taxa // lanes_of(np.float32))
+    penalties, members = vector_array(np.float32, 2, port_count, vectors).reshape(2, port_count, -1)
+    np.fill_diagonal(members[:taxa], 1)
     puzzle = Puzzle(
         tree=ports,
-        regions=np.frombuffer(regions.encode(), np.uint8) - np.uint8(ord("0")),
+        regions=regions,
         votes=np.array([np.repeat([1, 2, 3], shares) for shares in ATTRACTORS]),
-        choose=binomials(taxon_count),
-        partners=np.zeros(taxa_by_pair, np.uint64),
-        doubts=np.zeros(taxa_by_pair, np.uint64),
-        placed=np.zeros(taxon_count, np.int64),
+        unresolved=np.zeros((np.count_nonzero(regions >= 3), 5), np.uint8),
+        partners=np.zeros((taxa, pairs, words), np.uint64),
+        words=Constant(words),
+        objections=np.zeros((taxa, pairs), np.uint8),
+        turn=np.zeros(taxa, np.int64),
+        placed=np.zeros(taxa, np.int64),
         placed_bits=np.zeros(words, np.uint64),
-        penalties=np.zeros((taxon_count, taxon_count), np.int64),
-        leaves=np.zeros(taxon_count, np.int64),
-        first=np.zeros_like(ports.mate),
-        last=np.zeros_like(ports.mate),
-        cut=np.zeros_like(ports.mate),
-        random=int(rng.integers(2**62)),
+        penalties=penalties,
+        members=members,
+        vectors=vectors,
+        random=random,
     )
     index_quartets(puzzle)
+    return puzzle
+
+
+def puzzle_steps(regions: str, taxon_count: int, seed: int, steps: range) -> SplitCounts:
+    ports, rng = new_ports(taxon_count), generator(seed, Stream.QUARTETS, 2, steps.start)
+    digits = np.frombuffer(regions.encode(), np.uint8) - np.uint8(ord("0"))
+    puzzle = _new_puzzle(digits, ports, int(rng.integers(2**62)))
 
     def trees() -> Iterator[Ports]:
-        for _ in steps:
-            puzzle_step(puzzle, rng.permutation(taxon_count))
+        for taxa in rng.permuted(np.tile(np.arange(taxon_count), (len(steps), 1)), axis=1):
+            puzzle_step(puzzle, taxa)
             yield ports
 
     return SplitCounts.of_ports(trees(), 0.0)

@@ -54,15 +54,19 @@ def _compress(sites: QuartetSites, taxa: Indices) -> None:
 @kernel
 def _measure(sites: QuartetSites, total: float) -> None:
     state_sets, weights = sites.state_sets, sites.weights
-    for tip in range(4):
-        for other in range(tip):
-            differences = 0
-            for pattern in range(sites.bounds[-1]):
-                shared = state_sets[pattern, tip] & state_sets[pattern, other]
-                differences += weights[pattern] * (shared == 0)
-            share = differences / total
-            # A rough allowance for repeated changes.
-            sites.distances[tip, other] = sites.distances[other, tip] = share * (1 + 3 * share)
+    ab = ac = ad = bc = bd = cd = 0
+    for pattern in range(np.uint64(sites.bounds[-1])):
+        sets, weight = state_sets[pattern], weights[pattern]
+        a, b, c, d = sets[0], sets[1], sets[2], sets[3]
+        ab, cd = ab + weight * (a & b == 0), cd + weight * (c & d == 0)
+        ac, bd = ac + weight * (a & c == 0), bd + weight * (b & d == 0)
+        ad, bc = ad + weight * (a & d == 0), bc + weight * (b & c == 0)
+    for tip, other, differences in (
+        (0, 1, ab), (0, 2, ac), (0, 3, ad), (1, 2, bc), (1, 3, bd), (2, 3, cd)
+    ):  # fmt: skip
+        share = differences / total
+        # A rough allowance for repeated changes.
+        sites.distances[tip, other] = sites.distances[other, tip] = share * (1 + 3 * share)
 
 
 @kernel
