@@ -1,10 +1,12 @@
 """Fitting model parameters and branch lengths on a fixed topology.
 
 The patterns' own gradients give the Fisher information at no extra cost (Berndt, Hall, Hall and
-Hausman 1974), so a few Newton-like steps suffice. Partitions are independent given the branch
-lengths, so one evaluation serves the same parameter of them all.
+Hausman 1974), so a few Newton-like steps suffice. Where the model is wrong, that information can be
+too, and the last steps correct it. Partitions are independent given the branch lengths, so one
+evaluation serves the same parameter of them all.
 """
 
+from collections import deque
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +18,12 @@ from phylohpc.inference.models import Model, Models, Reals
 DIFFERENCE = {"float32": 2e-3, "float64": 1e-6}
 MAX_ROUNDS = 100
 LONGEST_STEP = 1.5
+# A longer step says little about the curvature at its end.
+LOCAL_STEP = 0.3
+REMEMBERED_STEPS = 5
+# From this tree length on, the fast sites have enough changes to tell the rate categories apart.
+LONG_TREE = 5.0
+STRETCHES = 1.2 ** np.r_[-8:0, 1:9]
 # All are fitted on a log scale. The ranges of alpha and the rates are IQ-TREE's.
 RANGES = {
     "speed": (1e-4, 1e4),
@@ -69,6 +77,27 @@ class _Parameters:
         return tuple(map(self._model, self.models, logs))
 
 
+class _Secants:
+    """What the last steps of one partition have shown of the curvature."""
+
+    def __init__(self) -> None:
+        self._steps: deque[tuple[Reals, Reals]] = deque(maxlen=REMEMBERED_STEPS)
+
+    def add(self, step: Reals, fall_of_gradient: Reals) -> None:
+        self._steps.append((step, fall_of_gradient))
+        if np.abs(step).max() > LOCAL_STEP:
+            self._steps.clear()
+
+    def corrected(self, information: Reals) -> Reals:
+        """By the updates of BFGS."""
+        for step, fall in self._steps:
+            expected = information @ step
+            if step @ fall > 0.01 * (step @ expected) > 0:
+                information = information + np.outer(fall, fall) / (step @ fall)
+                information -= np.outer(expected, expected) / (step @ expected)
+        return information
+
+
 class _Fit:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
@@ -79,6 +108,8 @@ class _Fit:
             self.parameters.low[0] = self.parameters.high[0] = 0
         bounds = engine.patterns.bounds
         self.rows = [slice(*bounds[p : p + 2]) for p in range(len(bounds) - 1)]
+        self.secants = [_Secants() for _ in self.rows]
+        self.last_steps = self.last_gradients = np.zeros_like(self.logs)
 
     def pattern_scores(self, logs: Reals) -> Reals:
         self.engine.set_models(self.parameters.as_models(logs))
@@ -95,13 +126,16 @@ class _Fit:
         nudges = -difference * np.eye(len(low))
         slopes = np.array([scores - self.pattern_scores(self.logs + nudge) for nudge in nudges])
         slopes /= difference
-        steps, gradients = np.zeros_like(self.logs), np.zeros_like(self.logs)
-        for logs, step, gradient, rows in zip(self.logs, steps, gradients, self.rows, strict=True):
-            weighted = slopes[:, rows] * self.engine.patterns.weights[rows]
-            gradient[:] = weighted.sum(axis=1)
+        weighted = slopes * self.engine.patterns.weights
+        gradients = np.array([weighted[:, rows].sum(axis=1) for rows in self.rows])
+        steps, falls = np.zeros_like(self.logs), self.last_gradients - gradients
+        self.last_gradients = gradients
+        for partition, (rows, secants) in enumerate(zip(self.rows, self.secants, strict=True)):
+            logs, step, gradient = self.logs[partition], steps[partition], gradients[partition]
+            secants.add(self.last_steps[partition], falls[partition])
+            information = secants.corrected(weighted[:, rows] @ slopes[:, rows].T)
             # The gradient's size bounds the step of a parameter that the data hardly inform.
-            damping = np.diag(np.abs(gradient) / LONGEST_STEP + 1e-6)
-            information = weighted @ slopes[:, rows].T + damping
+            information += np.diag(np.abs(gradient) / LONGEST_STEP + 1e-6)
             free = np.ones(len(low), np.bool_)
             for _ in low:
                 step[:] = 0
@@ -114,10 +148,16 @@ class _Fit:
             step /= max(1.0, (np.abs(step) / room).max())
         return steps, (steps * gradients).sum(axis=1)
 
-    def improve_models(self) -> None:
-        """One step for each partition, with its length chosen from a parabola."""
+    def improve_models(self, negligible: float) -> bool:
+        """One step for each partition, with its length chosen from a parabola.
+
+        Declines if the steps promise a `negligible` gain.
+        """
         scores = self.engine.pattern_scores()
         steps, slopes = self.directions(scores)
+        if slopes.sum() < negligible:
+            self.engine.set_models(self.parameters.as_models(self.logs))
+            return False
         start = self.totals(scores)
         best, best_logs, reach = start, self.logs, np.ones(len(start))
         for attempt in range(8):
@@ -132,7 +172,8 @@ class _Fit:
             if (content | (slopes < 1e-5)).all():
                 break
             reach *= factor
-        self.logs = best_logs
+        self.last_steps, self.logs = best_logs - self.logs, best_logs
+        return True
 
     def move_speed_into_lengths(self) -> None:
         """Keep lengths in substitutions per site, averaged over all partitions."""
@@ -145,16 +186,41 @@ class _Fit:
             self.engine.set_lengths(self.engine.state.tree.length * mean)
 
 
-def fit_model(engine: Engine, tolerance: float = 0.002) -> float:
-    """Fit the engine's models and branch lengths in place. Returns the log-likelihood."""
+def _climb_to_peak(engine: Engine, tolerance: float) -> float:
     fit = _Fit(engine)
     score = engine.fit_lengths(10.0)
     gain = np.inf
     for _ in range(MAX_ROUNDS):
-        fit.improve_models()
+        # The promise only counts once the lengths are nearly right.
+        if not fit.improve_models(tolerance if gain < 1 else 0.0):
+            break
         fit.move_speed_into_lengths()
         previous, score = score, engine.fit_lengths(max(min(gain, 100) / 10, tolerance / 10))
         gain = score - previous
         if gain < tolerance:
             break
     return engine.fit_lengths(tolerance / 10)
+
+
+def _stretch_if_better(engine: Engine, to_beat: float) -> bool:
+    """A long tree has a peak at each scale that lines its sites up with the rate categories."""
+    state = engine.state
+    lengths = state.tree.length.copy()
+    if lengths.sum() / 2 < LONG_TREE or state.process.rates == 1 or state.pinned.all():
+        return False
+
+    def score_at(stretch: float) -> float:
+        engine.set_lengths(lengths * stretch)
+        return engine.log_likelihood()
+
+    score, stretch = max((score_at(stretch), stretch) for stretch in STRETCHES)
+    score_at(stretch if score > to_beat else 1.0)
+    return bool(score > to_beat)
+
+
+def fit_model(engine: Engine, tolerance: float = 0.002) -> float:
+    """Fit the engine's models and branch lengths in place. Returns the log-likelihood."""
+    score = _climb_to_peak(engine, tolerance)
+    while _stretch_if_better(engine, score + 0.1):
+        score = _climb_to_peak(engine, tolerance)
+    return score
