@@ -6,7 +6,7 @@ import numpy as np
 
 from phylohpc.inference.climber import Climber
 from phylohpc.inference.engine import collapse_length
-from phylohpc.inference.lumping import fewest_categories
+from phylohpc.inference.lumping import lumped
 from phylohpc.inference.patterns import Patterns
 from phylohpc.inference.ports import new_ports
 from phylohpc.inference.resampling import Resampler, resampled
@@ -32,8 +32,7 @@ def climb_replicates(
     against. So a random parsimony tree challenges it. If the two end on different peaks, there
     may be more, and the search goes on.
     """
-    categories = fewest_categories(patterns, fit.models, fit.tree)
-    climber = Climber(patterns, fit.models, fit.tree, categories=categories)
+    climber = Climber(patterns, lumped(patterns, fit.models, fit.tree), fit.tree)
     resample, ml_tree = Resampler(patterns), new_ports(patterns.taxon_count)
     copy_tree(climber.ports, ml_tree)
     for replicate in replicates:

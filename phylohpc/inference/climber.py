@@ -26,18 +26,11 @@ def ranking_precision(patterns: Patterns, tree: Tree) -> Precision:
 class Climber:
     """Climbs from trees, on the patterns' own weights or on a resampling of them."""
 
-    def __init__(
-        self,
-        patterns: Patterns,
-        models: Models,
-        tree: Tree,
-        price: float = 0.0,
-        categories: int = 0,
-    ) -> None:
+    def __init__(self, patterns: Patterns, models: Models, tree: Tree, price: float = 0.0) -> None:
         """With a `price`, it maximises the log-likelihood less that much for each change."""
         self.price = price
         precision = ranking_precision(patterns, tree)
-        self.engine = Engine(patterns, models, precision, categories)
+        self.engine = Engine(patterns, models, precision)
         self.parsimony = Parsimony(patterns)
         self.ports = self.parsimony.state.tree = self.engine.state.tree
         tips, ports = patterns.taxon_count, len(self.ports.mate)

@@ -6,7 +6,6 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from phylohpc.inference.lumping import lumped
 from phylohpc.inference.model_names import ModelSpec
 from phylohpc.inference.models import Models
 from phylohpc.inference.patterns import Patterns, Weights
@@ -87,15 +86,10 @@ class Engine:
     """Holds the messages of one tree. Results come from float64; float32 only ranks trees."""
 
     def __init__(
-        self,
-        patterns: Patterns,
-        models: Models,
-        precision: Precision = "float64",
-        categories: int = 0,
+        self, patterns: Patterns, models: Models, precision: Precision = "float64"
     ) -> None:
-        """With a number of rate `categories`, the models' own are lumped into that many."""
         self.patterns, self.precision = patterns, precision
-        process = _new_process(patterns, categories or len(models[0].categories()[0]), precision)
+        process = _new_process(patterns, models[0].category_count, precision)
         self.state = _new_likelihood(patterns, process, precision)
         self.set_models(models)
         self.set_weights(patterns.weights)
@@ -104,7 +98,7 @@ class Engine:
         self.models = models
         process = self.state.process
         for partition, model in enumerate(models):
-            (values, basis), (rates, shares) = model.modes(), lumped(model, process.rates)
+            (values, basis), (rates, shares) = model.modes(), model.categories()
             frequencies, used = np.array(model.frequencies), len(rates) * len(values)
             process.decay_per_mode[partition].flat[:used] = rates[:, None] * values
             process.share_per_mode[partition].flat[:used] = shares.repeat(len(values))

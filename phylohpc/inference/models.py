@@ -98,6 +98,10 @@ class Model:
             return np.append(rates, 0.0), np.append(shares, self.invariant)
         return rates, shares
 
+    @property
+    def category_count(self) -> int:
+        return len(self.categories()[0])
+
 
 Models = tuple[Model, ...]
 

@@ -11,6 +11,7 @@ from phylohpc.inference.model_names import ModelSpec
 from phylohpc.inference.models import Models, starting_models
 from phylohpc.inference.parsimony import Parsimony
 from phylohpc.inference.patterns import Patterns
+from phylohpc.inference.rate_classes import for_exploring
 from phylohpc.phylogeny import Tree
 from phylohpc.runtime.jobs import Job, gather, task
 from phylohpc.seeds import Stream, generator
@@ -49,6 +50,32 @@ def fit_topology(
     return Fit(tree.collapsed(collapse_length(patterns.site_count)), engine.models, score)
 
 
+def _explore(
+    patterns: Patterns, models: Models, tree: Tree, rng: np.random.Generator, guided: bool
+) -> Tree:
+    climber = Climber(*for_exploring(patterns, models, tree), tree)
+    climber.climb()
+    rugged = [climber.challenge(rng) for _ in range(3)]
+    climber.shake(rng, patterns.taxon_count * (any(rugged) if guided else 2))
+    return climber.engine.tree
+
+
+def _polish(patterns: Patterns, models: Models, tree: Tree) -> Fit:
+    """Fit the models and climb under them, in turns, until the tree stays."""
+    engine, climber = Engine(patterns, models), Climber(patterns, models, tree)
+    while True:
+        engine.set_tree(tree)
+        fit = _finish(engine)
+        climber.engine.set_models(fit.models)
+        climber.set_tree(engine.tree)
+        climber.climb()
+        if climber.score < fit.log_likelihood + ROUGH + 10 * climber.epsilon:
+            return fit
+        fitted, tree = tree, climber.engine.tree
+        if tree.inner_splits == fitted.inner_splits:
+            return fit
+
+
 def search_tree(
     patterns: Patterns, spec: ModelSpec, seed: int, start: int = 0, guide: Fit | None = None
 ) -> Fit:
@@ -56,27 +83,10 @@ def search_tree(
 
     A `guide`, the fit to similar data, is the first start and shortens the search.
     """
-    rng = generator(seed, Stream.TREE_SEARCH, start)
     first = guide or quick_fit(patterns, spec, seed, start)
-    engine = Engine(
-        patterns, starting_models(spec, patterns, first.models) if guide else first.models
-    )
-    climber = Climber(patterns, engine.models, first.tree)
-    climber.climb()
-    rugged = [climber.challenge(rng) for _ in range(3)]
-    patience = 2 * patterns.taxon_count if not guide else any(rugged) * patterns.taxon_count
-    while True:
-        climber.shake(rng, patience)
-        climbed = climber.engine.tree
-        engine.set_tree(climbed)
-        fit = _finish(engine)
-        climber.engine.set_models(fit.models)
-        climber.set_tree(engine.tree)
-        climber.climb()
-        if climber.score < fit.log_likelihood + ROUGH + 10 * climber.epsilon:
-            return fit
-        if climber.engine.tree.inner_splits == climbed.inner_splits:
-            return fit
+    models = starting_models(spec, patterns, first.models) if guide else first.models
+    rng = generator(seed, Stream.TREE_SEARCH, start)
+    return _polish(patterns, models, _explore(patterns, models, first.tree, rng, bool(guide)))
 
 
 def quick_fit(patterns: Patterns, spec: ModelSpec, seed: int, start: int = 0) -> Fit:

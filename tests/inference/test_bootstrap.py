@@ -7,7 +7,7 @@ from support import analyse, model_named, simulated_alignment, write_fasta
 from phylohpc.alignment import DNA, Alignment
 from phylohpc.inference.bootstrap import count_replicates
 from phylohpc.inference.engine import Engine
-from phylohpc.inference.lumping import INDISTINCT, fewest_categories, lumped
+from phylohpc.inference.lumping import INDISTINCT, lumped
 from phylohpc.inference.model_names import parse_model
 from phylohpc.inference.patterns import Patterns, compress
 from phylohpc.inference.resampling import Resampler
@@ -100,14 +100,14 @@ def test_lumped_rates_keep_their_moments_and_the_sites_likelihoods(name):
     model = model_named(name)
     alignment, tree = simulated_alignment(12, 20_000, model, 0.005)
     patterns, _ = compress(alignment)
-    count = fewest_categories(patterns, (model,), tree)
-    assert count == 2
-    (rates, shares), (nodes, node_shares) = model.categories(), lumped(model, count)
-    for power in range(2 * count):
+    (fewer,) = lumped(patterns, (model,), tree)
+    assert fewer.category_count == 2
+    (rates, shares), (nodes, node_shares) = model.categories(), fewer.categories()
+    for power in range(4):
         assert node_shares @ nodes**power == pytest.approx(shares @ rates**power)
     scores = []
-    for categories in (0, count):
-        engine = Engine(patterns, (model,), categories=categories)
+    for each in (model, fewer):
+        engine = Engine(patterns, (each,))
         engine.set_tree(tree)
         engine.log_likelihood()
         scores.append(engine.pattern_scores())
@@ -117,4 +117,4 @@ def test_lumped_rates_keep_their_moments_and_the_sites_likelihoods(name):
 def test_a_long_tree_keeps_all_its_rates():
     model = model_named("GTR+F+G4")
     alignment, tree = simulated_alignment(50, 2000, model, 0.2)
-    assert fewest_categories(compress(alignment)[0], (model,), tree) == 4
+    assert lumped(compress(alignment)[0], (model,), tree) == (model,)
