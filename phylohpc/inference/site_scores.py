@@ -1,10 +1,11 @@
 """Each pattern's log-likelihood on rival trees."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from phylohpc.inference.engine import Engine, Precision
+from phylohpc.inference.engine import Engine, Precision, collapse_length
 from phylohpc.inference.fitting import fit_model
 from phylohpc.inference.models import Models, Reals
 from phylohpc.inference.patterns import Patterns, Weights
@@ -28,6 +29,17 @@ def score_tree(patterns: Patterns, models: Models, tree: Tree) -> ScoredTree:
     engine.set_tree(tree)
     score = fit_model(engine)
     return ScoredTree(engine.lengths_for(tree), score, engine.pattern_scores().tolist())
+
+
+def score_table(patterns: Patterns, scored: Sequence[ScoredTree]) -> Reals:
+    """`[tree, pattern]`. Trees that differ only in branches of no length share their best fit.
+
+    With fits of their own they would win replicates from each other on noise alone.
+    """
+    shortest = collapse_length(patterns.site_count)
+    shapes = [fit.tree.collapsed(shortest).inner_splits for fit in scored]
+    best = dict(sorted(zip(shapes, scored, strict=True), key=lambda pair: pair[1].log_likelihood))
+    return np.array([best[shape].pattern_scores for shape in shapes])
 
 
 def _nodes(ports: Ports) -> list[Node]:

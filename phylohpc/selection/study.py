@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from phylohpc.inference.models import starting_models
 from phylohpc.inference.patterns import Patterns
-from phylohpc.inference.site_scores import ScoredTree, score_tree
+from phylohpc.inference.site_scores import ScoredTree, score_table, score_tree
 from phylohpc.phylogeny import Split, Tree
 from phylohpc.runtime.jobs import Job, digest, gather, result_of, task
 from phylohpc.seeds import Stream
@@ -167,7 +165,7 @@ class Study:
             task(f"rival/{digest(shape)}", score_tree, patterns, models, tree)
             for shape, tree in shapes.items()
         )
-        scores, seed = np.array([tree.pattern_scores for tree in scored]), problem.settings.seed
+        scores, seed = score_table(patterns, scored), problem.settings.seed
         key = f"tests/{digest(*shapes)}"
         tests = task(key, topology_tests, scores, patterns.weights, TEST_REPLICATES, seed)
         self.rivals = list(zip(scored, (yield from result_of(tests)), strict=True))

@@ -2,19 +2,16 @@
 
 from dataclasses import asdict
 
-import numpy as np
-
 from phylohpc.errors import InputError
 from phylohpc.formats.newick import read_trees
 from phylohpc.formats.site_likelihoods import read_site_likelihoods, site_likelihoods_text
-from phylohpc.inference.models import starting_models
-from phylohpc.inference.site_scores import score_tree
+from phylohpc.inference.site_scores import score_table, score_tree
 from phylohpc.report.tables import records_table
 from phylohpc.results import CompareResult, TestedTree
 from phylohpc.runtime.jobs import Job, gather, result_of, task
 from phylohpc.settings import CompareSettings
 from phylohpc.stats.topology_tests import topology_tests
-from phylohpc.workflows.data import load
+from phylohpc.workflows.data import load, quick_models
 
 OUTPUTS = ["trees.tsv", "trees.sitelh"]
 
@@ -28,14 +25,14 @@ def work(settings: CompareSettings) -> Job[CompareResult]:
     elif settings.trees and not settings.site_likelihoods:
         data = yield from load(settings)
         trees = read_trees(settings.trees, data.taxa)
-        models = starting_models(data.spec, data.patterns)
+        models = yield from quick_models(data, settings.seed)
         distinct = {tree.inner_splits: tree for tree in reversed(trees)}
         fitting = (
             task(f"tree/{index}", score_tree, data.patterns, models, tree)
             for index, tree in enumerate(distinct.values())
         )
         fits = dict(zip(distinct, (yield from gather(fitting, "Fitting the trees")), strict=True))
-        scores = np.array([fits[tree.inner_splits].pattern_scores for tree in trees])
+        scores = score_table(data.patterns, [fits[tree.inner_splits] for tree in trees])
         weights = data.patterns.weights
         newicks = [data.newick(fits[tree.inner_splits].tree) for tree in trees]
         result.model, result.notes, result.preparation = (

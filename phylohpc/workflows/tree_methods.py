@@ -4,8 +4,6 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from functools import partial
 
-import numpy as np
-
 from phylohpc.errors import InputError
 from phylohpc.evolution.distance_ga import DistanceGa, Objective, replicate_tree, starting_trees
 from phylohpc.inference.bootstrap import Builder, bootstrap, bootstrap_by
@@ -17,7 +15,7 @@ from phylohpc.inference.neighbour_joining import distance_tree
 from phylohpc.inference.puzzling import puzzle, require_puzzle_size
 from phylohpc.inference.ratchet import REPLICATE_PATIENCE, parsimony_search, ratchet
 from phylohpc.inference.search import Fit, best_of_starts, fit_topology
-from phylohpc.inference.site_scores import score_tree
+from phylohpc.inference.site_scores import score_table, score_tree
 from phylohpc.inference.split_counts import SplitCounts
 from phylohpc.phylogeny import Tree
 from phylohpc.results import TestedTree
@@ -111,7 +109,7 @@ def _tests_against(
         task(f"test/{name}", score_tree, data.patterns, models, tree)
         for name, tree in trees.items()
     )
-    scores = np.array([tree.pattern_scores for tree in scored])
+    scores = score_table(data.patterns, scored)
     testing = task("tests", topology_tests, scores, data.patterns.weights, TEST_REPLICATES, seed)
     return {
         name: TestedTree(tree=data.newick(s.tree), log_likelihood=s.log_likelihood, **asdict(p))

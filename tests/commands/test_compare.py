@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 from support import analyse, iqtree, model_named, needs, simulated_alignment
 
+from phylohpc.alignment import Alignment
 from phylohpc.errors import InputError
 from phylohpc.formats.alignments import fasta_text
-from phylohpc.formats.newick import newick_text
+from phylohpc.formats.newick import newick_text, parse_newick
 from phylohpc.formats.site_likelihoods import read_site_likelihoods
+from phylohpc.inference.simulation import evolve
 from phylohpc.stats.topology_tests import topology_tests
 
 TESTS = ["au", "np", "bp", "pp", "kh", "sh", "wkh", "wsh"]
@@ -60,6 +62,24 @@ def test_repeated_topologies_distort_nothing(rivals, tmp_path):
     assert table(repeated.trees) == pytest.approx(table(once.trees + once.trees[:1] * 3))
     from_file = analyse("compare", site_likelihoods=tmp_path / "out/trees.sitelh")
     assert table(from_file.trees) == pytest.approx(table(once.trees), abs=0.04)
+
+
+def test_trees_that_differ_only_in_branches_of_no_length_count_as_one(tmp_path):
+    names = [f"t{taxon}" for taxon in range(8)]
+    truth = "(t0:.1,t1:.1,((t2:.1,t3:.1):.02,(t4:.1,(t5:0,t6:0,t7:0):.1):.02):.003);"
+    tree, model = parse_newick(truth, names)[0], model_named("GTR+F+G4")
+    states = evolve(tree, model, 2000, np.random.default_rng(1))
+    sites = tmp_path / "sites.fa"
+    sites.write_text(fasta_text(Alignment(tuple(names), np.frombuffer(b"ACGT", np.uint8)[states])))
+    twins = ["(t5,(t6,t7))", "(t6:1,(t5:1,t7:1):1):1", "(t7:0,(t5:0,t6:0):0):.01"]
+    trees = [truth.replace("(t5:0,t6:0,t7:0):.1", twin) for twin in twins]
+    rival = "(t0,t2,((t1,t3),(t4,(t5,(t6,t7)))));"
+    results = []
+    for compared in trees[:1], trees:
+        (path := tmp_path / "trees.nwk").write_text("\n".join([rival, *compared]))
+        results.append(analyse("compare", sites, trees=path).trees)
+    alone, together = results
+    assert table(together) == pytest.approx(table(alone + alone[1:] * 2), abs=0.02)
 
 
 @needs("iqtree2")
