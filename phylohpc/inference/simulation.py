@@ -5,8 +5,10 @@ from numpy.typing import NDArray
 
 from phylohpc.alignment import DNA
 from phylohpc.inference.model_names import ModelSpec
-from phylohpc.inference.models import Model, own_frequencies
+from phylohpc.inference.models import Model, Reals, own_frequencies
 from phylohpc.phylogeny import Tree
+
+States = NDArray[np.uint8]
 
 
 def typical_model(spec: ModelSpec) -> Model:
@@ -38,13 +40,29 @@ def random_tree(taxon_count: int, mean_length: float, rng: np.random.Generator) 
     return Tree.from_splits(taxon_count, dict(zip(splits, lengths, strict=True)))
 
 
-def evolve(tree: Tree, model: Model, sites: int, rng: np.random.Generator) -> NDArray[np.intp]:
+def _descend(states: States, category: NDArray[np.intp], changes: Reals, draws: Reals) -> States:
+    """The states below a branch, whose P(t) is `changes[category, from, to]`."""
+    upper = changes.cumsum(axis=-1)
+    # A draw within every state's own interval changes nothing, and on a short branch most are.
+    low, high = (upper - changes).diagonal(0, 1, 2).max(), upper.diagonal(0, 1, 2).min()
+    doubtful = np.flatnonzero((draws <= low) | (draws > high))
+    rows, draws = category[doubtful] * upper.shape[1] + states[doubtful], draws[doubtful]
+    drawn = np.zeros(len(rows), np.uint8)
+    for threshold in upper.reshape(-1, upper.shape[2]).T[:-1]:
+        drawn += draws > threshold.take(rows)
+    below = states.copy()
+    below[doubtful] = drawn
+    return below
+
+
+def evolve(tree: Tree, model: Model, sites: int, rng: np.random.Generator) -> States:
     """The states `[taxon, site]` at the tips."""
     frequencies, (_, shares) = model.frequencies, model.categories()
-    steps = model.transitions(np.array(tree.lengths)).cumsum(axis=-1)[..., :-1]
+    changes = model.transitions(np.array(tree.lengths))
     category = rng.choice(len(shares), sites, p=shares)
-    states = {len(tree.parents): rng.choice(len(frequencies), sites, p=frequencies)}
-    for node in reversed(range(len(tree.parents))):
-        thresholds = steps[node, category, states[tree.parents[node]]]
-        states[node] = (rng.random((sites, 1)) > thresholds).sum(axis=1)
-    return np.stack([states[taxon] for taxon in range(tree.taxon_count)])
+    states = np.empty((len(tree.parents) + 1, sites), np.uint8)
+    states[-1] = rng.choice(len(frequencies), sites, p=frequencies)
+    draws = np.empty(sites)
+    for node, parent in reversed(list(enumerate(tree.parents))):
+        states[node] = _descend(states[parent], category, changes[node], rng.random(out=draws))
+    return states[: tree.taxon_count]

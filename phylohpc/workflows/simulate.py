@@ -61,7 +61,7 @@ def work(settings: SimulateSettings) -> Job[SimulateResult]:
     tree, taxa = _species_tree(settings, rng)
     lengths = _gene_lengths(settings, rng)
     limits.require_at_most(sum(lengths), limits.MAX_SITES, "sites", "The genes together")
-    limits.require_memory(len(taxa) * (2 * sum(lengths) + 24 * max(lengths)), "the simulation")
+    limits.require_memory(len(taxa) * (2 * sum(lengths) + 5 * max(lengths)), "the simulation")
     if settings.discordant >= len(lengths) > 0 < settings.discordant:
         raise InputError(f"--discordant must be less than the number of genes, {len(lengths)}.")
     rates = np.exp(rng.normal(0, settings.rate_spread, len(lengths)))
