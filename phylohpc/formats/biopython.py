@@ -1,7 +1,7 @@
 """Biopython's objects as files for the readers, and our text as Biopython's objects."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from Bio import AlignIO, SeqIO
@@ -19,7 +19,10 @@ def _fasta(sequences: Any) -> str:
         names = [getattr(sequence, "id", None) for sequence in sequences.sequences]
         rows = [(name, sequences[index]) for index, name in enumerate(names)]
     else:
-        rows = [(record.id, record.seq) for record in sequences]
+        records = list(sequences) if isinstance(sequences, Iterable) else [sequences]
+        if not all(isinstance(record, SeqRecord) for record in records):
+            raise InputError("A mapping gives each gene's name its alignment, or its SeqRecords.")
+        rows = [(record.id, record.seq) for record in records]
     return "".join(f">{taxon_name(name or '', 'The sequences')}\n{row}\n" for name, row in rows)
 
 

@@ -27,6 +27,12 @@ def test_biopython_objects_go_in_and_come_out(planted, tmp_path):
     )
 
 
+@pytest.mark.parametrize("gene", ["ACGT", {"a": "ACGT"}, 3])
+def test_a_mapping_of_anything_but_genes_is_refused(gene):
+    with pytest.raises(phylohpc.InputError, match="each gene's name its alignment"):
+        phylohpc.tree({"rbcL": gene}, workers=1)
+
+
 def test_a_script_without_a_main_guard_gives_one_result_alone_and_on_ranks(planted, tmp_path):
     script = tmp_path / "script.py"
     call = f"phylohpc.tree({str(planted[0])!r}, bootstrap=20, report=False)"
