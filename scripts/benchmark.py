@@ -1,8 +1,8 @@
 """CPU time beside the peers, in one run. Run it when nothing else does.
 
-Ours is the warm API on one worker without the report, as the median over the seeds: for this CPU,
-and compiled for AVX2 alone. The whole command-line process is shown beside it. Peers are found on
-PATH, and run once.
+Ours is the warm API on one worker without the report, as the median over the seeds. The seed of
+that median is run again with the kernels compiled for AVX2 alone, and as a whole command-line
+process. Peers are found on PATH, and run once.
 """
 
 import argparse
@@ -11,55 +11,69 @@ import json
 import logging
 import statistics
 import sys
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from benchmark_jobs import JOBS, Case
 from peers import MissingPeerError, scratch
-from studies import PHYLOHPC, parser_for, print_header, print_row, run, timed
+from studies import AVX2, PHYLOHPC, parser_for, print_header, print_row, run, timed
 
 import phylohpc
+from phylohpc.settings import COMMANDS
 
-AVX2_FEATURES = "+avx,+avx2,+bmi,+bmi2,+cx16,+f16c,+fma,+lzcnt,+movbe,+popcnt,+sse4.2"
-AVX2 = ["env", "NUMBA_CPU_NAME=haswell", f"NUMBA_CPU_FEATURES={AVX2_FEATURES}"]
 CONFIGS = Path(__file__).parent.parent / "configs"
 
 
-def serve(command: str, settings: dict, score: str, seeds: int) -> list[float]:
-    """The medians of the time and of the score. They also pass over the one cold run."""
-    function = getattr(phylohpc, command)
-    runs = [
-        timed(lambda seed=seed: function(seed=seed, workers=1, report=False, **settings))
-        for seed in range(1, seeds + 1)
-    ]
-    scores = [getattr(result, score) for _, result in runs] if score else [0]
-    return [statistics.median(seconds for seconds, _ in runs), statistics.median(scores)]
+def settings_of(case: Case, seed: int) -> dict:
+    no_report = {"report": False} if "report" in COMMANDS[case.command].model_fields else {}
+    return case.settings | no_report | {"seed": seed, "workers": 1}
 
 
-def through_api(case: Case, seeds: int, *environment: str) -> list[float]:
-    request = json.dumps([case.command, case.settings, case.score, seeds], default=str)
-    return json.loads(run(*environment, sys.executable, __file__, "--serve", request))
+def serve(calls: list[tuple[str, dict, str]]) -> Iterator[tuple[float, float]]:
+    for command, settings, score in calls:
+        seconds, result = timed(partial(getattr(phylohpc, command), **settings))
+        yield seconds, getattr(result, score) if score else 0
 
 
-def through_cli(case: Case) -> float:
-    words = [
-        value if key == "inputs" else f"--{key.replace('_', '-')}={value}"
-        for key, value in case.settings.items()
-    ]
+def through_api(warm_up: Case, case: Case, seeds: list[int], *environment: str) -> list[list]:
+    """The time and the score for each seed, in a new process."""
+    runs = [(warm_up, 1), *((case, seed) for seed in seeds)]
+    calls = [(each.command, settings_of(each, seed), each.score) for each, seed in runs]
+    request = json.dumps(calls, default=str)
+    return json.loads(run(*environment, sys.executable, __file__, "--serve", request))[1:]
+
+
+def through_cli(case: Case, seed: int) -> float:
     with scratch() as folder:
-        options = "-o", folder / "out", "--workers=1", "--no-report"
-        return timed(lambda: run(*PHYLOHPC, case.command, *words, *options))[0]
+        settings = settings_of(case, seed) | {"command": case.command, "output": folder / "out"}
+        (config := folder / "run.yaml").write_text(json.dumps(settings, default=str))
+        return timed(lambda: run(*PHYLOHPC, "run", config))[0]
 
 
-def measure(case: Case, seeds: int) -> None:
-    (api, score), (narrow, narrow_score) = through_api(case, seeds), through_api(case, seeds, *AVX2)
-    print(f"{case.label}: {case.score} {score}, with AVX2 {narrow_score}", file=sys.stderr)
-    ours = case.label, f"{api:.2f}", f"{through_cli(case):.1f}"
+def measure(warm_up: Case, case: Case, seeds: list[int]) -> None:
+    times, scores = zip(*through_api(warm_up, case, seeds), strict=True)
+    api, score = statistics.median_high(times), statistics.median(scores)
+    seed = seeds[times.index(api)]
+    ((narrow, narrow_score),) = through_api(warm_up, case, [seed], *AVX2)
+    details = f"seconds {times}, {case.score} {scores}; seed {seed} with AVX2: {narrow_score}"
+    print(f"{case.label}: {details}", file=sys.stderr)
+    ours = case.label, f"{api:.2f}", f"{through_cli(case, seed):.1f}"
     for rival in case.rivals:
         ratios = (f"{rival.seconds / seconds:.3g}" for seconds in (api, narrow))
-        scores = [] if rival.score is None else [score, rival.score]
-        both = " / ".join(f"{value:.2f}".removesuffix(".00") for value in scores)
+        shown = [] if rival.score is None else [score, rival.score]
+        both = " / ".join(f"{value:.2f}".removesuffix(".00") for value in shown)
         print_row(*ours, rival.name, f"{rival.seconds:.1f}", *ratios, both)
         ours = "", "", ""
+
+
+def run_job(job: str, data: Path, seeds: list[int]) -> None:
+    """A job's first case is its smallest, and warms up the process for the others."""
+    with scratch() as folder:
+        first = None
+        for case in JOBS[job](data, folder):
+            first = first or case
+            measure(first, case, seeds)
 
 
 def startup(data: Path) -> None:
@@ -88,12 +102,12 @@ def startup(data: Path) -> None:
 def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("jobs", nargs="*", metavar="JOB", help=f"of {', '.join(JOBS)}, startup")
-    parser.add_argument("--seeds", type=int, default=5, help="at least 3")
+    parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--serve", type=json.loads, help=argparse.SUPPRESS)
     options = parser.parse_args()
     logging.disable()
     if options.serve:
-        print(json.dumps(serve(*options.serve)))
+        print(json.dumps(list(serve(options.serve))))
         return
     print_header(
         "Job", "API (s)", "CLI (s)", "Peer", "Peer (s)", "Ratio", "AVX2", "Our score / theirs"
@@ -103,9 +117,7 @@ def main() -> None:
             startup(options.data)
             continue
         try:
-            with scratch() as folder:
-                for case in JOBS[job](options.data, folder):
-                    measure(case, options.seeds)
+            run_job(job, options.data, list(range(1, options.seeds + 1)))
         except MissingPeerError as missing:
             print(f"Skipped {job}: {missing}.", file=sys.stderr)
 

@@ -4,9 +4,11 @@ import re
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from numpy.random import default_rng
 from peers import iqtree, number_after, peer, raxml_ng
 from studies import GROUPS, HKY, SINGLES, aligned, iqtree_score
 
@@ -14,10 +16,13 @@ import phylohpc
 from phylohpc.alignment import Alignment
 from phylohpc.evolution.distance_ga import Objective
 from phylohpc.formats.alignments import read_alignment
-from phylohpc.formats.newick import read_trees
+from phylohpc.formats.newick import newick_text, read_trees
+from phylohpc.inference.model_names import DNA_MATRICES
+from phylohpc.inference.parsimony import Parsimony
 from phylohpc.inference.patterns import compress
 
 RAXML_8 = "-m GTRGAMMA -p 1 -x 1 -N 100 -n run -s"
+YEAST, TURTLE = "genes/yeast/yeast.fasta", "genes/turtle/turtle.fa"
 
 
 @dataclass(frozen=True)
@@ -62,30 +67,47 @@ def bootstrap(data: Path, folder: Path) -> Iterator[Case]:
         yield Case(f"ML tree and 1,000 replicates, {group}", "tree", settings, rivals)
 
 
-def angiosperms(data: Path, folder: Path) -> Iterator[Case]:
-    for kind, model in ("dna", "GTR+FC+G4"), ("protein", "LG+G4"):
-        genes = data / f"genes/angiosperms_{kind}/genes"
-        phylohpc.core(genes, output=folder / kind, workers=1)
-        sites, topology = folder / kind / "core.fasta", folder / f"{kind}.nwk"
-        topology.write_text(phylohpc.tree(sites, starts=1, workers=1).tree)
-        one, _ = raxml_ng(folder, sites, f"--bootstrap --model {model} --bs-trees 1")
-        settings = {"inputs": sites, "topology": topology, "bootstrap": 5}
-        label = f"Model fit and 5 replicates, 53 angiosperms, {kind.replace('dna', 'DNA')}"
-        yield Case(label, "tree", settings, [Rival("RAxML-NG", 5 * one)])
+def angiosperms(kind: str, model: str, replicates: int, data: Path, folder: Path) -> Iterator[Case]:
+    phylohpc.core(data / f"genes/angiosperms_{kind.lower()}/genes", output=folder, workers=1)
+    sites, topology = folder / "core.fasta", folder / "tree.nwk"
+    topology.write_text(phylohpc.tree(sites, starts=1, workers=1).tree)
+    one, _ = raxml_ng(folder, sites, f"--bootstrap --model {model} --bs-trees 1")
+    settings = {"inputs": sites, "topology": topology, "bootstrap": replicates}
+    label = f"Model fit and {replicates} replicates, 53 angiosperms, {kind}"
+    yield Case(label, "tree", settings, [Rival("RAxML-NG", replicates * one)])
+
+
+def one_evaluation(data: Path, folder: Path, group: str) -> float:
+    sites = copied(aligned(data, group)["inputs"], folder)
+    return peer("RAxML 8", sites.parent, "-f a", RAXML_8, sites)[0]
 
 
 def select(data: Path, folder: Path) -> Iterator[Case]:
     for group in GROUPS:
-        sites = copied(aligned(data, group)["inputs"], folder)
-        one = Rival(
-            "RAxML 8, one evaluation", peer("RAxML 8", sites.parent, "-f a", RAXML_8, sites)[0]
-        )
+        one = Rival("RAxML 8, one evaluation", one_evaluation(data, folder, group))
         settings = {"inputs": data / "genomes" / group}
         yield Case(f"`select` from GenBank, {group}", "select", settings, [one], "evaluations")
 
 
+def groups(data: Path, folder: Path) -> Iterator[Case]:
+    two = Rival("RAxML 8, one each", sum(one_evaluation(data, folder, g) for g in GROUPS[:2]))
+    settings = {"inputs": [data / "genomes" / group for group in GROUPS[:2]]}
+    yield Case(f"`groups` from GenBank, {' and '.join(GROUPS[:2])}", "groups", settings, [two], "")
+
+
+def core(data: Path, folder: Path) -> Iterator[Case]:
+    for group in "magnolia", "ericales":
+        genomes, seconds = data / "genomes" / group, 0.0
+        phylohpc.core(genomes, output=folder / group, workers=1)
+        for gene in (folder / group / "genes").iterdir():
+            gene.write_text(gene.read_text().replace("-", ""))
+            seconds += peer("MAFFT", folder, "--quiet", gene)[0]
+        rival = Rival("MAFFT", seconds)
+        yield Case(f"`core` from GenBank, {group}", "core", {"inputs": genomes}, [rival], "")
+
+
 def ml_search(data: Path, folder: Path) -> Iterator[Case]:
-    for sites in [*(data / f"single/{n}.phy" for n in SINGLES), data / "genes/yeast/yeast.fasta"]:
+    for sites in [*(data / f"single/{n}.phy" for n in SINGLES), data / YEAST, data / TURTLE]:
         seconds, output = raxml_ng(folder, sites, "--search --model HKY+FC+G4 --tree pars{1}")
         rivals = [
             Rival("RAxML-NG", seconds, number_after("Final LogLikelihood:", output)),
@@ -103,18 +125,23 @@ def parsimony(data: Path, folder: Path) -> Iterator[Case]:
         yield Case(f"Parsimony search, {name}", "tree", settings, [rival], "parsimony")
 
 
-def quartets(data: Path, folder: Path) -> Iterator[Case]:
-    sites = data / "single/rbcL_55.phy"
-    seconds = iqtree(folder, sites, f"-m {HKY} -lmap 10000 -n 0")
-    resolved = number_after(r"fully resolved.*?:", (folder / "iq.iqtree").read_text())
-    rival, settings = Rival("IQ-TREE", seconds, resolved), {"inputs": sites, "model": HKY}
-    yield Case("Mapping 10,000 quartets, rbcL_55", "lmap", settings, [rival], "resolved")
-    whole, sites = read_alignment(sites), folder / "infile"
-    sites.write_text(phylip_text(Alignment(whole.taxa[:30], whole.characters[:30])))
-    rival = Rival("TREE-PUZZLE", peer("TREE-PUZZLE", folder, "infile", stdin="y\n")[0])
-    steps = int(re.findall(r"puzzling steps: (\d+)", (folder / "infile.puzzle").read_text())[0])
-    settings = {"inputs": sites, "method": "puzzle", "model": "HKY+F", "puzzling_steps": steps}
-    yield Case(f"Puzzling, {steps:,} steps, 30 taxa of rbcL_55", "tree", settings, [rival])
+def mapping(data: Path, folder: Path) -> Iterator[Case]:
+    for name in "rbcL_55", "mtDNA_186":
+        sites = data / f"single/{name}.phy"
+        seconds = iqtree(folder, sites, f"-m {HKY} -lmap 10000 -n 0")
+        resolved = number_after(r"fully resolved.*?:", (folder / "iq.iqtree").read_text())
+        rival, settings = Rival("IQ-TREE", seconds, resolved), {"inputs": sites, "model": HKY}
+        yield Case(f"Mapping 10,000 quartets, {name}", "lmap", settings, [rival], "resolved")
+
+
+def puzzling(data: Path, folder: Path) -> Iterator[Case]:
+    for name, taxa in ("rbcL_55", 30), ("RDPII_218", 40):
+        whole, sites = read_alignment(data / f"single/{name}.phy"), folder / name
+        sites.write_text(phylip_text(Alignment(whole.taxa[:taxa], whole.characters[:taxa])))
+        rival = Rival("TREE-PUZZLE", peer("TREE-PUZZLE", folder, name, stdin="y\n")[0])
+        steps = int(re.findall(r"puzzling steps: (\d+)", Path(f"{sites}.puzzle").read_text())[0])
+        settings = {"inputs": sites, "method": "puzzle", "model": "HKY+F", "puzzling_steps": steps}
+        yield Case(f"Puzzling, {steps:,} steps, {taxa} taxa of {name}", "tree", settings, [rival])
 
 
 def topology_tests(data: Path, folder: Path) -> Iterator[Case]:
@@ -123,13 +150,71 @@ def topology_tests(data: Path, folder: Path) -> Iterator[Case]:
     seconds += peer("CONSEL", scores.parent, "mam15")[0]
     settings = {"site_likelihoods": scores}
     yield Case("Topology tests, mam15", "compare", settings, [Rival("CONSEL", seconds)], "")
+
+
+def tree_tests(data: Path, folder: Path) -> Iterator[Case]:
+    for name in "rbcL_55", "RDPII_218":
+        sites, trees, rng = data / f"single/{name}.phy", folder / "trees.nwk", default_rng(1)
+        alignment = read_alignment(sites)
+        builder = Parsimony(compress(alignment)[0])
+        texts = [newick_text(builder.random_tree(rng), alignment.taxa) for _ in range(10)]
+        trees.write_text("\n".join(texts))
+        seconds = iqtree(folder, sites, f"-m {HKY} -n 0 -zb 10000 -au -zw -z", trees)
+        label = f"Fitting and testing 10 parsimony trees, {name}"
+        settings = {"inputs": sites, "trees": trees, "model": HKY}
+        yield Case(label, "compare", settings, [Rival("IQ-TREE", seconds)], "")
+
+
+def on_ml_trees(data: Path, folder: Path) -> Iterator[dict[str, Any]]:
+    for sites in data / "single/rbcL_55.phy", data / TURTLE:
+        topology = folder / f"{sites.stem}.nwk"
+        topology.write_text(phylohpc.tree(sites, model=HKY, starts=1, workers=1).tree)
+        yield {"inputs": sites, "topology": topology}
+
+
+def models(data: Path, folder: Path) -> Iterator[Case]:
+    options = f"-m MF -mset {','.join(DNA_MATRICES)} -mrate E,I,G,I+G -te"
+    for settings in on_ml_trees(data, folder):
+        rival = Rival("IQ-TREE", iqtree(folder, settings["inputs"], options, settings["topology"]))
+        yield Case(f"56 models, {settings['inputs'].stem}", "models", settings, [rival], "")
+
+
+def alrt(data: Path, folder: Path) -> Iterator[Case]:
+    for settings in on_ml_trees(data, folder):
+        sites = settings["inputs"]
+        seconds = iqtree(folder, sites, f"-m {HKY} -alrt 1000 -te", settings["topology"])
+        rival = Rival("IQ-TREE", seconds, iqtree_score(folder / "iq"))
+        label = f"Fit and SH-aLRT, {sites.stem}"
+        yield Case(label, "tree", settings | {"model": HKY, "alrt": 1000}, [rival])
+
+
+def bionj(data: Path, folder: Path) -> Iterator[Case]:
+    for name in "rbcL_55", "ZILLA_500":
+        sites = data / f"single/{name}.phy"
+        rival = Rival("IQ-TREE", iqtree(folder, sites, f"-m {HKY} -t BIONJ -n 0"))
+        settings = {"inputs": sites, "model": HKY, "method": "bionj", "distance": "model"}
+        yield Case(f"BIONJ and its fit, {name}", "tree", settings, [rival])
+
+
+def pareto(data: Path, folder: Path) -> Iterator[Case]:
     sites = data / "single/rbcL_55.phy"
-    front = phylohpc.pareto(sites, model=HKY, generations=2, workers=1).files["front.nwk"]
-    (trees := folder / "trees.nwk").write_text(front)
-    seconds = iqtree(folder, sites, f"-m {HKY} -n 0 -zb 10000 -au -zw -z", trees)
-    label = f"Fitting and testing {front.count(';')} trees, rbcL_55"
-    settings = {"inputs": sites, "trees": trees, "model": HKY}
-    yield Case(label, "compare", settings, [Rival("IQ-TREE", seconds)], "")
+    seconds = peer("MPBoot", folder, "-seed 1 -pre mp -s", sites)[0]
+    seconds += iqtree(folder, sites, f"-m {HKY}")
+    rival, settings = Rival("MPBoot and IQ-TREE", seconds), {"inputs": sites, "model": HKY}
+    yield Case("PhyloMOEA, rbcL_55", "pareto", settings, [rival], "")
+
+
+def simulate(data: Path, folder: Path) -> Iterator[Case]:
+    model = "HKY{4}+F{0.3,0.2,0.2,0.3}+G4{0.3}"
+    for taxa, sites in (20, 60_000), (1000, 100_000):
+        shape = phylohpc.simulate(taxa=taxa, genes=1, workers=1).tree
+        (tree := folder / f"{taxa}.nwk").write_text(shape)
+        options = f"--alisim sites -af fasta -m {model} --length {sites} -seed 1 -T 1 -redo -t"
+        rival = Rival("IQ-TREE's AliSim", peer("IQ-TREE", folder, options, tree)[0])
+        settings = {"inputs": tree, "model": model, "gene_lengths": [sites], "rate_spread": 0}
+        yield Case(
+            f"Simulating {taxa:,} taxa by {sites:,} sites", "simulate", settings, [rival], ""
+        )
 
 
 def distance_ga(data: Path, folder: Path) -> Iterator[Case]:
@@ -146,15 +231,22 @@ def distance_ga(data: Path, folder: Path) -> Iterator[Case]:
 
 
 JOBS = {
-    job.__name__: job
-    for job in (
-        bootstrap,
-        angiosperms,
-        select,
-        ml_search,
-        parsimony,
-        quartets,
-        topology_tests,
-        distance_ga,
-    )
+    "bootstrap": bootstrap,
+    "angiosperms_dna": partial(angiosperms, "DNA", "GTR+FC+G4", 5),
+    "angiosperms_protein": partial(angiosperms, "protein", "LG+G4", 3),
+    "select": select,
+    "groups": groups,
+    "core": core,
+    "ml_search": ml_search,
+    "parsimony": parsimony,
+    "bionj": bionj,
+    "distance_ga": distance_ga,
+    "pareto": pareto,
+    "mapping": mapping,
+    "puzzling": puzzling,
+    "topology_tests": topology_tests,
+    "tree_tests": tree_tests,
+    "alrt": alrt,
+    "models": models,
+    "simulate": simulate,
 }

@@ -7,12 +7,12 @@ replicates, the outlier test and the concordance factors.
 import logging
 import multiprocessing
 import resource
-import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from peers import scratch
 from studies import print_header, print_row, timed
 
 import phylohpc
@@ -31,8 +31,9 @@ def simulate(folder: Path, taxa: int, genes: int, sites: int) -> Path:
     tree = replace(shape, lengths=(BRANCH_LENGTH,) * len(shape.lengths))
     (folder / "tree.nwk").write_text(newick_text(tree, [f"t{taxon}" for taxon in range(taxa)]))
     options = {"genes": genes, "gene_lengths": [sites], "discordant": 0, "workers": 1}
-    phylohpc.simulate(folder / "tree.nwk", output=folder / "data", **options)
-    return folder / "data/genes"
+    output = folder / f"{taxa}-{genes}-{sites}"
+    phylohpc.simulate(folder / "tree.nwk", output=output, **options)
+    return output / "genes"
 
 
 def measure(warm_up: Path, genes: Path) -> list[object]:
@@ -47,15 +48,14 @@ def measure(warm_up: Path, genes: Path) -> list[object]:
 
 def main() -> None:
     print_header("Taxa", "Genes", "Sites in each", "Patterns", "CPU (s)", "Peak (MB)", "Verdict")
-    with tempfile.TemporaryDirectory() as first:
-        warm_up = simulate(Path(first), 6, 4, 600)
+    fresh = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1)
+    with scratch() as folder, fresh:
+        warm_up = simulate(folder, 6, 4, 600)
+        # So many sites need the kernels of double precision, whose compiling is not to be timed.
+        fresh.submit(measure, warm_up, simulate(folder, 6, 4, 100_000)).result()
         for size in SIZES:
-            fresh = ProcessPoolExecutor(
-                1, multiprocessing.get_context("spawn"), max_tasks_per_child=1
-            )
-            with tempfile.TemporaryDirectory() as folder, fresh:
-                genes = fresh.submit(simulate, Path(folder), *size).result()
-                print_row(*size, *fresh.submit(measure, warm_up, genes).result())
+            genes = fresh.submit(simulate, folder, *size).result()
+            print_row(*size, *fresh.submit(measure, warm_up, genes).result())
 
 
 if __name__ == "__main__":

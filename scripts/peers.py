@@ -16,6 +16,7 @@ PROGRAMS = {
     "MPBoot": ["mpboot-avx", "mpboot"],
     "TREE-PUZZLE": ["tree-puzzle"],
     "PHYLIP": ["phylip"],
+    "MAFFT": ["mafft"],
     "makermt": ["makermt"],
     "CONSEL": ["consel"],
 }

@@ -21,6 +21,8 @@ T = TypeVar("T")
 GROUPS = ["erigeron", "magnolia", "lonicera", "nymphaea", "rosales"]
 SINGLES = ["rbcL_55", "mtDNA_186", "RDPII_218", "ZILLA_500"]
 HKY = "HKY+F+G4"
+AVX2_FEATURES = "+avx,+avx2,+bmi,+bmi2,+cx16,+f16c,+fma,+lzcnt,+movbe,+popcnt,+sse4.2"
+AVX2 = ["env", "NUMBA_CPU_NAME=haswell", f"NUMBA_CPU_FEATURES={AVX2_FEATURES}"]
 PHYLOHPC = [sys.executable, "-m", "phylohpc"]
 MPIEXEC = shutil.which("mpiexec", path=f"{Path(sys.executable).parent}:{os.environ['PATH']}")
 

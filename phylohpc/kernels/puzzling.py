@@ -1,5 +1,7 @@
 """The puzzling step of Strimmer and von Haeseler (1996)."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -38,7 +40,7 @@ def _draw(puzzle: Puzzle, limit: int) -> int:
 
 
 @inline
-def _pair(taxon: int, other: int) -> np.uint64:
+def _pair(taxon: Any, other: Any) -> Any:
     """Unsigned indices spare numba's test for counting from the end."""
     low, high = min(taxon, other), max(taxon, other)
     return np.uint64(low + (high * (high - 1) >> 1))
@@ -67,7 +69,7 @@ def index_quartets(puzzle: Puzzle) -> None:
         for c in range(d):
             for b in range(c):
                 for a in range(b):
-                    region = np.int64(puzzle.regions[quartet])
+                    region: Any = np.int64(puzzle.regions[quartet])
                     quartet += 1
                     if region < 3:
                         _index_resolved(puzzle, (a, b, c, d), region + 1)
