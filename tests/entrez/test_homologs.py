@@ -185,7 +185,7 @@ RECORD = record_text("AB000001.1")
         (None, RECORD[: RECORD.index("ORIGIN")] + "//\n" + RECORD, "holds no bases"),
         (None, RECORD + ">a\nACGT", "starts no record"),
         (None, f">a x\n{GENE}\n>a y\n{GENE}", "2 records like the query are called 'a'"),
-        (None, gzip.compress(RECORD.encode())[:-9], "damaged or cut off"),
+        (None, gzip.compress(RECORD.encode(), mtime=0)[:-9], "damaged or cut off"),
     ],
     ids=lambda value: str(value)[:12],
 )

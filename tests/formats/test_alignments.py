@@ -51,7 +51,7 @@ SAVED_AS = {
     "plain": str.encode,
     "windows": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     "old mac": lambda text: text.replace("\n", "\r").encode(),
-    "gzip": lambda text: gzip.compress(text.encode()),
+    "gzip": lambda text: gzip.compress(text.encode(), mtime=0),
 }
 
 
@@ -133,7 +133,7 @@ def test_dna_rich_in_ambiguity_codes_is_dna(read):
         (FASTA.replace(">Rosa", ">"), "sequence 3: a taxon has no name"),
         (FASTA.replace("Rosa", "Rosé").encode("latin-1"), "Save the file as UTF-8"),
         (FASTA.encode("utf-16"), "UTF-16"),
-        (gzip.compress(FASTA.encode())[:-9], "damaged or cut off"),
+        (gzip.compress(FASTA.encode(), mtime=0)[:-9], "damaged or cut off"),
         ("<html>Not found</html>", "it starts with '<html>"),
         ("", "it is empty"),
     ],
@@ -154,7 +154,7 @@ def test_a_missing_file_is_refused(tmp_path):
 def test_limits_apply_after_decompression(read, monkeypatch, limit, value):
     monkeypatch.setattr(limits, limit, value)
     with pytest.raises(InputError, match=f"past the limit of {value}"):
-        read(gzip.compress(FASTA.encode()))
+        read(gzip.compress(FASTA.encode(), mtime=0))
 
 
 @pytest.mark.parametrize(
