@@ -233,7 +233,7 @@ def distance_ga(data: Path, folder: Path) -> Iterator[Case]:
 JOBS = {
     "bootstrap": bootstrap,
     "angiosperms_dna": partial(angiosperms, "DNA", "GTR+FC+G4", 5),
-    "angiosperms_protein": partial(angiosperms, "protein", "LG+G4", 3),
+    "angiosperms_protein": partial(angiosperms, "protein", "LG+G4", 2),
     "select": select,
     "groups": groups,
     "core": core,

@@ -23,7 +23,8 @@ LOCAL_STEP = 0.3
 REMEMBERED_STEPS = 5
 # From this tree length on, the fast sites have enough changes to tell the rate categories apart.
 LONG_TREE = 5.0
-STRETCHES = 1.2 ** np.r_[-8:0, 1:9]
+LOG_STRETCHES = np.log(1.2) * np.arange(-8, 9)
+OTHER_PEAK = 0.1
 # All are fitted on a log scale. The ranges of alpha and the rates are IQ-TREE's.
 RANGES = {
     "speed": (1e-4, 1e4),
@@ -175,6 +176,23 @@ class _Fit:
         self.last_steps, self.logs = best_logs - self.logs, best_logs
         return True
 
+    def jump_to_higher_peaks(self) -> bool:
+        """A long tree has a peak at each speed that lines its sites up with the rate categories."""
+        state = self.engine.state
+        length = state.tree.length.sum() / 2 * np.exp(self.logs[:, 0].max())
+        if length < LONG_TREE or state.process.rates == 1 or self.fixed_lengths:
+            return False
+        speed = np.eye(self.logs.shape[1])[0]
+        totals = np.array(
+            [self.totals(self.pattern_scores(self.logs + log * speed)) for log in LOG_STRETCHES]
+        )
+        totals[LOG_STRETCHES == 0] += OTHER_PEAK
+        jumps = LOG_STRETCHES[totals.argmax(axis=0)]
+        self.logs = self.logs + jumps[:, None] * speed
+        self.move_speed_into_lengths()
+        self.engine.log_likelihood()
+        return bool(jumps.any())
+
     def move_speed_into_lengths(self) -> None:
         """Keep lengths in substitutions per site, averaged over all partitions."""
         sites = self.totals(np.ones(len(self.engine.patterns.weights)))
@@ -202,25 +220,9 @@ def _climb_to_peak(engine: Engine, tolerance: float) -> float:
     return engine.fit_lengths(tolerance / 10)
 
 
-def _stretch_if_better(engine: Engine, to_beat: float) -> bool:
-    """A long tree has a peak at each scale that lines its sites up with the rate categories."""
-    state = engine.state
-    lengths = state.tree.length.copy()
-    if lengths.sum() / 2 < LONG_TREE or state.process.rates == 1 or state.pinned.all():
-        return False
-
-    def score_at(stretch: float) -> float:
-        engine.set_lengths(lengths * stretch)
-        return engine.log_likelihood()
-
-    score, stretch = max((score_at(stretch), stretch) for stretch in STRETCHES)
-    score_at(stretch if score > to_beat else 1.0)
-    return bool(score > to_beat)
-
-
 def fit_model(engine: Engine, tolerance: float = 0.002) -> float:
     """Fit the engine's models and branch lengths in place. Returns the log-likelihood."""
-    score = _climb_to_peak(engine, tolerance)
-    while _stretch_if_better(engine, score + 0.1):
-        score = _climb_to_peak(engine, tolerance)
+    previous, score = -np.inf, _climb_to_peak(engine, tolerance)
+    while score > previous + OTHER_PEAK and _Fit(engine).jump_to_higher_peaks():
+        previous, score = score, _climb_to_peak(engine, tolerance)
     return score

@@ -6,12 +6,14 @@ import numpy as np
 import pytest
 from support import model_named, simulated_alignment
 
+from phylohpc.alignment import Alignment
 from phylohpc.formats.alignments import read_alignment
 from phylohpc.inference.model_names import parse_model
 from phylohpc.inference.models import starting_models
 from phylohpc.inference.parsimony import Parsimony
 from phylohpc.inference.patterns import compress
 from phylohpc.inference.search import fit_topology
+from phylohpc.inference.simulation import evolve, random_tree
 
 HKY = parse_model("HKY+F+G4")
 
@@ -26,6 +28,17 @@ def test_a_long_tree_ends_at_its_true_scale(stretch):
     best = fit_topology(patterns, true_models, tree)
     fit = fit_topology(patterns, starting_models(HKY, patterns), tree.scaled(stretch))
     assert fit.log_likelihood == pytest.approx(best.log_likelihood, abs=0.1)
+
+
+def test_each_partition_of_a_long_tree_ends_at_its_true_speed():
+    model, speeds = model_named("HKY+F+G4{0.9}"), np.array([0.3, 1.0, 1.7])
+    tree, rng = random_tree(300, 0.08, np.random.default_rng(1)), np.random.default_rng(2)
+    states = np.hstack([evolve(tree.scaled(speed), model, 200, rng) for speed in speeds])
+    taxa = tuple(map(str, range(300)))
+    alignment = Alignment(taxa, np.frombuffer(b"ACGT", np.uint8)[states])
+    patterns, _ = compress(alignment, np.arange(3).repeat(200))
+    fit = fit_topology(patterns, starting_models(HKY, patterns), tree)
+    assert [each.speed for each in fit.models] == pytest.approx(speeds, rel=0.1)
 
 
 def test_real_sequences_end_on_the_higher_of_their_two_peaks(shared_data):
