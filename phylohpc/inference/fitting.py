@@ -7,12 +7,12 @@ evaluation serves the same parameter of them all.
 """
 
 from collections import deque
-from dataclasses import replace
 
 import numpy as np
 
 from phylohpc.inference.engine import Engine
-from phylohpc.inference.models import Model, Models, Reals
+from phylohpc.inference.free_parameters import FreeParameters
+from phylohpc.inference.models import Reals
 
 # The step of the finite differences, in each precision.
 DIFFERENCE = {"float32": 2e-3, "float64": 1e-6}
@@ -25,57 +25,6 @@ REMEMBERED_STEPS = 5
 LONG_TREE = 5.0
 LOG_STRETCHES = np.log(1.2) * np.arange(-8, 9)
 OTHER_PEAK = 0.1
-# All are fitted on a log scale. The ranges of alpha and the rates are IQ-TREE's.
-RANGES = {
-    "speed": (1e-4, 1e4),
-    "rates": (1e-4, 100.0),
-    "frequencies": (1e-4, 1e4),
-    "alpha": (0.02, 1000.0),
-    "invariant": (1e-3, 1.0),
-}
-
-
-def _free_values(model: Model) -> dict[str, Reals]:
-    """Frequencies are relative to the last one, and `invariant` is the share that varies."""
-    spec, free = model.spec, {"speed": [model.speed]}
-    if not spec.fixed_rates:
-        free["rates"] = list(model.rates)
-    if spec.frequencies == "FO":
-        free["frequencies"] = [value / model.frequencies[-1] for value in model.frequencies[:-1]]
-    if spec.categories > 1 and not spec.fixed_alpha:
-        free["alpha"] = [model.alpha]
-    if spec.invariant and not spec.fixed_invariant:
-        free["invariant"] = [1 - model.invariant]
-    return {name: np.array(values) for name, values in free.items()}
-
-
-class _Parameters:
-    """The free values of like models as an array `[partition, parameter]` of logarithms."""
-
-    def __init__(self, models: Models) -> None:
-        self.models = models
-        free = [_free_values(model) for model in models]
-        self.names = [name for name, values in free[0].items() for _ in values]
-        self.low, self.high = np.log([RANGES[name] for name in self.names]).T
-        self.start = np.log([np.concatenate(list(values.values())) for values in free])
-
-    def _model(self, model: Model, logs: Reals) -> Model:
-        values: dict[str, list[float]] = {}
-        for name, value in zip(self.names, np.exp(logs).tolist(), strict=True):
-            values.setdefault(name, []).append(value)
-        if ratios := values.get("frequencies"):
-            total = sum(ratios) + 1
-            model = replace(model, frequencies=tuple(ratio / total for ratio in [*ratios, 1]))
-        return replace(
-            model,
-            speed=values["speed"][0],
-            rates=tuple(values.get("rates", model.rates)),
-            alpha=values.get("alpha", [model.alpha])[0],
-            invariant=1 - values["invariant"][0] if "invariant" in values else model.invariant,
-        )
-
-    def as_models(self, logs: Reals) -> Models:
-        return tuple(map(self._model, self.models, logs))
 
 
 class _Secants:
@@ -102,7 +51,7 @@ class _Secants:
 class _Fit:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
-        self.parameters = _Parameters(engine.models)
+        self.parameters = FreeParameters(engine.models)
         self.logs = self.parameters.start
         self.fixed_lengths = bool(engine.state.pinned.all())
         if self.fixed_lengths:

@@ -53,6 +53,15 @@ def test_puzzling_rebuilds_any_tree_from_its_own_quartets(taxa):
     assert counts.counts == tuple((split, 20) for split in sorted(tree.inner_splits))
 
 
+@pytest.mark.parametrize(
+    ("region", "splits"),
+    [("3", [0b1010, 0b1100]), ("4", [0b0110, 0b1010]), ("5", [0b0110, 0b1100])],
+)
+def test_a_quartet_between_two_trees_votes_for_those_two(region, splits):
+    counts = puzzle_steps(region, 4, 1, range(2000))
+    assert dict(counts.counts) == pytest.approx(dict.fromkeys(splits, 1000), abs=80)
+
+
 def test_unresolved_quartets_favour_no_split():
     counts = puzzle_steps("6" * 5, 5, 1, range(3000))
     assert [count / 3000 for _, count in counts.counts] == pytest.approx([0.2] * 10, abs=0.03)
