@@ -17,7 +17,7 @@ from phylohpc.selection.outliers import Outlier, dropping, find_outliers
 from phylohpc.selection.rivals import NOTABLE_SUPPORT, far_rivals
 from phylohpc.selection.scoreboard import Evaluation, Problem, Scoreboard
 from phylohpc.stats.concordance import gene_agreement, gene_concordance, site_concordance
-from phylohpc.stats.topology_tests import PValues, topology_tests
+from phylohpc.stats.topology_tests import TEST_REPLICATES, PValues, topology_tests
 
 SEARCHES = {
     "guided": search_guided,
@@ -27,7 +27,6 @@ SEARCHES = {
 }
 MOST_WEAK_BRANCHES = 12
 MOST_SEARCHED_RIVALS = 12
-TEST_REPLICATES = 10_000
 
 
 @dataclass

@@ -13,6 +13,7 @@ from phylohpc.inference.resampling import SitePool
 from phylohpc.seeds import Stream, generator
 from phylohpc.stats.row_sums import Reals, RowSums
 
+TEST_REPLICATES = 10_000
 SCALES = np.arange(5, 15) / 10
 # Trees closer than this, summed over all sites, differ only by branches of no length.
 SAME_TREE = 0.02

@@ -27,11 +27,10 @@ from phylohpc.results import ParetoResult, ParetoRun, Solution
 from phylohpc.runtime.jobs import Job, digest, gather, result_of, scoped, task
 from phylohpc.seeds import Stream, generator
 from phylohpc.settings import ParetoSettings
-from phylohpc.stats.topology_tests import topology_tests
+from phylohpc.stats.topology_tests import TEST_REPLICATES, topology_tests
 from phylohpc.workflows.data import Data, load, parsimony_patterns, quick_models
 
 OUTPUTS = ["front.nwk", "final_solutions.nwk", "solutions.tsv", "clades.tsv", "runs.tsv"]
-SH_REPLICATES = 10_000
 REFERENCE_MARGIN = 1.01
 
 
@@ -123,7 +122,7 @@ def _tested(
             topology_tests,
             scores,
             weights,
-            SH_REPLICATES,
+            TEST_REPLICATES,
             seed,
         )
         for index, (scores, weights) in enumerate(tables)

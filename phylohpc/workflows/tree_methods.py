@@ -22,10 +22,8 @@ from phylohpc.results import TestedTree
 from phylohpc.runtime.jobs import Job, gather, result_of, task
 from phylohpc.seeds import Stream, generator
 from phylohpc.settings import TreeSettings
-from phylohpc.stats.topology_tests import topology_tests
+from phylohpc.stats.topology_tests import TEST_REPLICATES, topology_tests
 from phylohpc.workflows.data import Data, parsimony_patterns, quick_models
-
-TEST_REPLICATES = 10_000
 
 
 @dataclass
