@@ -154,7 +154,7 @@ def topology_tests(data: Path, folder: Path) -> Iterator[Case]:
 
 def tree_tests(data: Path, folder: Path) -> Iterator[Case]:
     for name in "rbcL_55", "RDPII_218":
-        sites, trees, rng = data / f"single/{name}.phy", folder / "trees.nwk", default_rng(1)
+        sites, trees, rng = data / f"single/{name}.phy", folder / f"{name}.nwk", default_rng(1)
         alignment = read_alignment(sites)
         builder = Parsimony(compress(alignment)[0])
         texts = [newick_text(builder.random_tree(rng), alignment.taxa) for _ in range(10)]
