@@ -9,6 +9,7 @@ import argparse
 import compileall
 import json
 import logging
+import shutil
 import statistics
 import sys
 from collections.abc import Iterator
@@ -84,7 +85,9 @@ def startup(data: Path) -> None:
     with scratch() as folder:
         options = "-o", folder / "tiny", "--overwrite", "--no-report", "--workers=1"
         uncached = "env", f"PHYLOHPC_CACHE={folder}", *PHYLOHPC, "run"
-        examples = (CONFIGS / f"{name}.yaml" for name in ("example-simulate", "example"))
+        # Results go beside the configs, where a finished run would only be resumed.
+        configs = shutil.copytree(CONFIGS, folder / "configs")
+        examples = (configs / f"{name}.yaml" for name in ("example-simulate", "example"))
         times = {
             "`--help`": median(*PHYLOHPC, "--help"),
             "`tree` on rbcL_12": median(*PHYLOHPC, "tree", data / "single/rbcL_12.phy", *options),
